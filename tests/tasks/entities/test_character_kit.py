@@ -5,6 +5,7 @@ import pytest
 import torch
 
 from skuflow.models.characters.features import TERM_LENGTHS, Features
+from skuflow.models.lookup import Lookup
 from skuflow.training.characters.export import export
 from skuflow.training.characters.learning import by_text, learn_features
 from skuflow.training.characters.network import CharacterNetwork
@@ -49,3 +50,10 @@ def test_the_exported_network_follows_torch_and_ignores_its_batch(longest_gram, 
     scores, exact = runner(ids, lengths), network(rows).detach().numpy()
     assert np.abs(scores - exact).mean() < 0.1 * exact.std(0).mean()
     np.testing.assert_array_equal(scores, np.concatenate([runner(row, np.array([len(row)])) for row in rows]))
+
+
+@pytest.mark.parametrize("size", [1, 2, 1000])
+def test_a_lookup_finds_each_key_at_its_place_and_any_other_at_0(size):
+    numbers = np.random.default_rng(size).choice(2**62, 2 * size, replace=False)
+    found = Lookup(numbers[:size]).find(numbers)
+    assert found.tolist() == [*range(size), *[0] * size]

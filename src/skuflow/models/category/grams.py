@@ -1,6 +1,7 @@
 """Character n-grams of many titles at once, as tf-idf rows."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal, Self
 
 import numpy as np
@@ -8,6 +9,7 @@ import numpy.typing as npt
 from scipy import sparse
 
 from ...settings import Settings
+from ..lookup import Lookup
 
 Codes = tuple[npt.NDArray[np.int32], npt.NDArray[np.int64]]
 """Titles as `folded_codes` gives them."""
@@ -70,28 +72,32 @@ def gram_keys(titles: Codes, view: View) -> tuple[npt.NDArray[np.int64], npt.NDA
 class Grams:
     view: View
     keys: npt.NDArray[np.int64]
-    """Sorted. The last is above every real key, so that a search always lands on one."""
+    """The first stands for no known n-gram."""
     idf: npt.NDArray[np.float32]
 
     @classmethod
     def count(cls, titles: Codes, view: View) -> Self:
         keys = np.unique(gram_keys(titles, view)[0])
-        keys = np.append(keys[keys > _EDGE], np.iinfo(np.int64).max)
+        keys = np.append(0, keys[keys > _EDGE])
         rows = cls(view, keys, np.ones(len(keys), np.float32)).rows(titles)
         idf = np.log((1 + rows.shape[0]) / (1 + np.bincount(rows.indices, minlength=len(keys)))) + 1
         return cls(view, keys, idf.astype(np.float32))
 
+    @cached_property
+    def _lookup(self) -> Lookup:
+        return Lookup(self.keys)
+
     def rows(self, titles: Codes) -> sparse.csr_array:
         """(titles, known n-grams): the idf of each n-gram that is present, scaled to the view's weight."""
         keys, starts = gram_keys(titles, self.view)
-        columns = np.searchsorted(self.keys, keys)
-        known = self.keys[columns] == keys
-        starts = np.concatenate([[0], np.cumsum(known)])[starts].astype(np.int32)
+        columns = self._lookup.find(keys)
+        known = np.flatnonzero(columns)
+        starts = np.searchsorted(known, starts).astype(np.int32)
         shape = (len(starts) - 1, len(self.keys))
-        rows = sparse.csr_array((np.ones(starts[-1], bool), columns[known].astype(np.int32), starts), shape)
+        rows = sparse.csr_array((np.ones(len(known), bool), columns[known].astype(np.int32), starts), shape)
         rows.sum_duplicates()
-        values = self.idf[rows.indices]
-        owners = np.repeat(np.arange(shape[0]), np.diff(rows.indptr))
-        norms = np.sqrt(np.bincount(owners, values**2, shape[0])).astype(np.float32)
-        rows.data = values * self.view.weight / norms[owners]
+        values, counts = self.idf.take(rows.indices), np.diff(rows.indptr)
+        some = counts > 0
+        norms = np.sqrt(np.add.reduceat(values**2, rows.indptr[:-1][some]))
+        rows.data = values * np.repeat(self.view.weight / norms, counts[some])
         return rows
