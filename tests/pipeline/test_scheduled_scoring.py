@@ -1,3 +1,4 @@
+import getpass
 import os
 import subprocess
 
@@ -7,6 +8,8 @@ from polars.testing import assert_frame_equal
 
 from skuflow.pipeline.batch import publishing, shards
 from skuflow.pipeline.ingestion.intake import version_datasets
+from skuflow.pipeline.stores import open_registry
+from skuflow.registry.decisions import decisions
 from skuflow.scoring import snapshots
 from tests.helpers import command, scores
 
@@ -106,3 +109,14 @@ def test_a_rollback_scores_again_and_the_team_hears_of_it_and_of_drift(better, w
     assert "Promoted linear as version 2" in promoted
     assert "drift against the training data in unknown characters" in drifted
     assert rolled_back.endswith("complaints")
+
+
+def test_promoting_by_hand_records_who_and_why_and_scores_again(better, rows):
+    better.add("catalog", catalog(rows))
+    better.gate()
+    better.score()
+    command(better.root, "promote", "category", "1", "--why", "steadier on tea")
+    assert scores(better.root)["category_version"].to_list() == ["1"] * 100
+    decision = decisions(open_registry(better.workspace))[0]
+    assert (decision.outcome, decision.version, decision.by) == ("promoted", "1", getpass.getuser())
+    assert decision.sentence.endswith("steadier on tea")

@@ -1,20 +1,17 @@
 """The MLflow store: experiments, registered versions, aliases and their files."""
 
-import tempfile
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from urllib.parse import urlsplit
-from urllib.request import url2pathname
 
 import mlflow
 from mlflow import MlflowClient
-from mlflow.artifacts import download_artifacts
 from mlflow.entities import Run
 from mlflow.entities.model_registry import ModelVersion
 from mlflow.exceptions import MlflowException
 
 from skuflow.errors import SkuflowError
+from skuflow.registry.downloads import BUNDLE, Downloads
 
 CHAMPION = "champion"
 PREVIOUS = "previous"
@@ -38,8 +35,8 @@ class Registry:
         return MlflowClient(self.uri, self.uri)
 
     @cached_property
-    def _downloads(self) -> tempfile.TemporaryDirectory[str]:
-        return tempfile.TemporaryDirectory(prefix="skuflow-")
+    def _downloads(self) -> Downloads:
+        return Downloads(self.uri)
 
     def experiment(self, name: str) -> str:
         """The id of `skuflow/<name>`, which is made if need be."""
@@ -95,22 +92,15 @@ class Registry:
             model_id=model_id,
         )
 
+    def model_address(self, run: Run) -> str:
+        return str(self.client.get_logged_model(run.data.tags["model_id"]).artifact_location)
+
     def model_folder(self, run: Run) -> Path:
         """The run's MLflow model on this machine."""
-        return self._local(self.client.get_logged_model(run.data.tags["model_id"]).artifact_location)
+        return self._downloads.local(self.model_address(run))
 
     def bundle(self, run: Run) -> Path:
-        return self.model_folder(run) / "data" / "bundle"
+        return self.model_folder(run) / BUNDLE
 
     def file(self, run: Run, name: str) -> Path:
-        return self._local(f"{run.info.artifact_uri}/{name}")
-
-    def _local(self, uri: str) -> Path:
-        address = urlsplit(uri)
-        if address.scheme in ("file", ""):
-            return Path(url2pathname(address.path))
-        folder = Path(self._downloads.name, address.path.strip("/"))
-        if not folder.exists():
-            download_artifacts(uri, dst_path=str(folder), tracking_uri=self.uri)
-        inner = folder / folder.name  # A file is put inside the folder, and a folder's contents become the folder's.
-        return inner if inner.exists() else folder
+        return self._downloads.local(f"{run.info.artifact_uri}/{name}")

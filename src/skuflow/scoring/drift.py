@@ -39,7 +39,7 @@ def signals(scored: pl.DataFrame, task: Task, known: pl.DataFrame) -> pl.DataFra
     tokens, titles = set(known["token"]), scored["title"].to_list()
 
     def unknown(parts: list[str] | str) -> float:
-        return sum(part not in tokens for part in parts) / len(parts)
+        return (len(parts) - sum(map(tokens.__contains__, parts))) / len(parts)
 
     text: dict[str, pl.Series | pl.Expr] = {
         "unknown characters": pl.Series([unknown(fold(title)) for title in titles], dtype=pl.Float64),

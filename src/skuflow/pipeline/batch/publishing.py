@@ -13,10 +13,9 @@ from skuflow.files import whole
 from skuflow.models.bundle import load_bundle
 from skuflow.pipeline.batch.shards import INPUTS, ScoringJob, chosen
 from skuflow.pipeline.modelling.material import load_material
-from skuflow.pipeline.stores import discard, located, objects_uri, open_registry
+from skuflow.pipeline.stores import discard, located, objects_uri
 from skuflow.pipeline.telling.notify import notify
 from skuflow.pipeline.workspace import Workspace
-from skuflow.registry.store import Registry
 from skuflow.scoring import drift, snapshots
 from skuflow.scoring.snapshots import CATALOG, MANIFEST, Snapshot
 from skuflow.tasks.task import Task, get_task
@@ -54,7 +53,7 @@ def publish(workspace: Workspace, address: str) -> None:
 
 
 def _assemble(workspace: Workspace, job: ScoringJob, address: str, folder: Path) -> None:
-    snapshot, last, registry = job.snapshot, snapshots.latest(workspace.scores), open_registry(workspace)
+    snapshot, last = job.snapshot, snapshots.latest(workspace.scores)
     if snapshot.tasks:
         system, path = located(address)
         snapshot.workers = [system.cat_file(f"{path}/{number}.done").decode() for number in range(job.shards)]
@@ -68,10 +67,10 @@ def _assemble(workspace: Workspace, job: ScoringJob, address: str, folder: Path)
     for task in map(get_task, snapshot.models):
         if now is not None and task.name in snapshot.tasks:
             earlier = before if last and task.name in last.tasks else None
-            snapshot.drift += _drift(workspace, registry, snapshot, task, now, earlier)
+            snapshot.drift += _drift(workspace, job, task, now, earlier)
             _write_review(workspace, task, folder)
         if task.publish:
-            _write_lists(workspace, registry, snapshot, last, task, folder)
+            _write_lists(workspace, job, last, task, folder)
     (folder / MANIFEST).write_text(snapshot.model_dump_json(indent=2), encoding="utf-8")
 
 
@@ -94,17 +93,9 @@ def _sample(folder: Path, rows: int) -> pl.DataFrame:
 
 
 def _drift(
-    workspace: Workspace,
-    registry: Registry,
-    snapshot: Snapshot,
-    task: Task,
-    now: pl.DataFrame,
-    before: pl.DataFrame | None,
+    workspace: Workspace, job: ScoringJob, task: Task, now: pl.DataFrame, before: pl.DataFrame | None
 ) -> list[drift.Finding]:
-    run = registry.client.get_run(snapshot.models[task.name].run_id)
-    known, reference = (
-        pl.read_parquet(registry.file(run, name), glob=False) for name in (drift.KNOWN, drift.REFERENCE)
-    )
+    known, reference = (pl.read_parquet(job.file(task.name, n), glob=False) for n in (drift.KNOWN, drift.REFERENCE))
     yardsticks = {"the training data": reference}
     if before is not None:
         yardsticks["the last batch"] = drift.signals(before, task, known)
@@ -122,17 +113,15 @@ def _write_review(workspace: Workspace, task: Task, folder: Path) -> None:
         write_rows(worst.with_columns(source=pl.lit("review")).collect(), folder / f"review_{task.name}.csv")
 
 
-def _write_lists(
-    workspace: Workspace, registry: Registry, snapshot: Snapshot, last: Snapshot | None, task: Task, folder: Path
-) -> None:
+def _write_lists(workspace: Workspace, job: ScoringJob, last: Snapshot | None, task: Task, folder: Path) -> None:
     paths = [f"data/prepared/{kind}" for kind in (task.name, *task.requires)]
-    champion = snapshot.models[task.name]
+    snapshot, champion = job.snapshot, job.snapshot.models[task.name]
     if last and last.models.get(task.name) == champion and all(last.data.get(p) == snapshot.data.get(p) for p in paths):
         shutil.copytree(workspace.scores / last.name / task.name, folder / task.name)
         return
     with workspace.lock("data"):
         material, _ = load_material(workspace, task, [Path(path).name for path in paths if path in snapshot.data])
-    model = load_bundle(registry.bundle(registry.client.get_run(champion.run_id)))
+    model = load_bundle(job.bundle(task.name))
     (folder / task.name).mkdir()
     pkgutil.resolve_name(str(task.publish))(model, material, folder / task.name)
 

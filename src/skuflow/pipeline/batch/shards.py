@@ -9,6 +9,7 @@ import socket
 import tempfile
 from collections.abc import Iterator
 from datetime import UTC, datetime
+from functools import cached_property
 from pathlib import Path
 
 import polars as pl
@@ -19,6 +20,7 @@ from skuflow.data.writing import write_rows
 from skuflow.pipeline.stores import located, objects_uri, open_registry
 from skuflow.pipeline.versioning import data_hashes, dvc_push, opened, version_data
 from skuflow.pipeline.workspace import Workspace
+from skuflow.registry.downloads import BUNDLE, Downloads
 from skuflow.scoring import snapshots
 from skuflow.scoring.engine import Model, score_stream
 from skuflow.scoring.snapshots import Champion, Snapshot
@@ -31,6 +33,9 @@ INPUTS = ("item_id", "source", "title", "brand", "commodity")
 class ScoringJob(BaseModel):
     snapshot: Snapshot
     tracking: str
+    models: dict[str, str]
+    """By task, the address of the champion's MLflow model; and below, that of its run's files."""
+    runs: dict[str, str]
     shards: int = 0
     carried_from: str | None = None
 
@@ -38,6 +43,16 @@ class ScoringJob(BaseModel):
     def load(address: str) -> "ScoringJob":
         system, path = located(address)
         return ScoringJob.model_validate_json(system.cat_file(f"{path}/job.json"))
+
+    @cached_property
+    def downloads(self) -> Downloads:
+        return Downloads(self.tracking)
+
+    def bundle(self, task: str) -> Path:
+        return self.downloads.local(self.models[task]) / BUNDLE
+
+    def file(self, task: str, name: str) -> Path:
+        return self.downloads.local(f"{self.runs[task]}/{name}")
 
 
 def batches(path: Path, rows: int, columns: tuple[str, ...] | None = None) -> Iterator[pl.DataFrame]:
@@ -71,7 +86,13 @@ def plan_scoring(workspace: Workspace) -> str | None:
             log.info("scoring: %s", "the scores are current" if snapshot.models else "no catalogue with a champion yet")
             return None
         dvc_push(workspace, repo, kinds)
-        job = ScoringJob(snapshot=snapshot, tracking=registry.uri)
+        runs = {name: registry.run_of(champions[name]) for name in snapshot.models}
+        job = ScoringJob(
+            snapshot=snapshot,
+            tracking=registry.uri,
+            models={name: registry.model_address(run) for name, run in runs.items()},
+            runs={name: run.info.artifact_uri for name, run in runs.items()},
+        )
         address = f"{objects_uri(workspace)}/jobs/score-{snapshot.name}"
         if titled:
             _write_shards(workspace, job, address, last)
@@ -121,14 +142,8 @@ def chosen(file: Path, mask: pl.Series, columns: tuple[str, ...] | None = None) 
 
 def score_shard(address: str, number: int) -> None:
     """Needs no workspace: the rows come from the object store, and the models from MLflow."""
-    from skuflow.registry.store import Registry
-
     job, (system, path) = ScoringJob.load(address), located(address)
-    registry, champions = Registry(job.tracking), job.snapshot.models
-    models = [
-        Model(task, champions[task].version, registry.bundle(registry.client.get_run(champions[task].run_id)))
-        for task in job.snapshot.tasks
-    ]
+    models = [Model(task, champion.version, job.bundle(task)) for task, champion in job.snapshot.title_models.items()]
     with tempfile.TemporaryDirectory(prefix="skuflow-") as folder, system.open(f"{path}/{number}.in") as file:
         rows = pl.read_parquet(file).with_columns(error=pl.lit(None, pl.String), warning=pl.lit(None, pl.String))
         write_rows(score_stream([rows], models), Path(folder, "out.parquet"))
