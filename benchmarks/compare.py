@@ -5,10 +5,12 @@ The workspace is kept in WORK, so a second call trains nothing.
 
 import argparse
 import os
+import sqlite3
 import statistics
 import subprocess
 import sys
 import time
+from contextlib import closing
 from pathlib import Path
 
 import mlflow.pyfunc
@@ -69,6 +71,15 @@ def skuflow(folder: Path, *arguments) -> tuple[float, float]:
                 continue
 
 
+def steps(workspace: Workspace) -> str:
+    """The seconds of each step of the last `score` run, as Airflow recorded them."""
+    query = """select task_id, sum(duration) from task_instance
+        where run_id = (select run_id from dag_run where dag_id = 'score' order by id desc limit 1) and dag_id = 'score'
+        group by task_id order by min(start_date)"""
+    with closing(sqlite3.connect(workspace.state / "airflow" / "airflow.db")) as database:
+        return ", ".join(f"{name} {seconds:.1f}" for name, seconds in database.execute(query))
+
+
 def train(data: Path, root: Path) -> None:
     skuflow(root.parent, "init", root)
     for task, name in SETS.items():
@@ -112,14 +123,8 @@ def quality(workspace: Workspace, sample: pl.DataFrame, picture: Path) -> float:
             point, ours = (speed, metrics[task.metric] * 100), place == 0
             label = f"{task.name} ({task.metric})" if ours else None
             axes.scatter(*point, color=f"C{colour}", marker="*" if ours else "o", s=170 if ours else 35, label=label)
-            axes.annotate(
-                "skuflow" if ours else name,
-                point,
-                (0, 8 if ours else -13),
-                textcoords="offset points",
-                ha="center",
-                size=8,
-            )
+            words, above = "skuflow" if ours else name, -13 if place == 1 else 8
+            axes.annotate(words, point, (0, above), textcoords="offset points", ha="center", size=8)
     speed_axis(axes)
     axes.set_ylabel("%")
     axes.margins(0.12)
@@ -158,7 +163,7 @@ def interfaces(workspace: Workspace, rows: pl.DataFrame, stack: float, dag: bool
             catalog.write_csv(large)
             skuflow(root, "add", "catalog", large)
             run_dags(workspace, ["ingest"])
-            line("The `score` DAG", name, f"{timed(run_dags, workspace, ['score']):.0f} s")
+            line("The `score` DAG", name, f"{timed(run_dags, workspace, ['score']):.0f} s: {steps(workspace)}")
 
 
 def main() -> None:
