@@ -1,4 +1,4 @@
-"""The wheel's demo, and its champions in an environment that has only their own requirements."""
+"""The wheel's demo, and each of its champions in an environment that has only its own requirements."""
 
 import json
 import os
@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 from contextlib import suppress
+from functools import cache
 from urllib.request import Request, urlopen
 
 import psutil
@@ -51,20 +52,21 @@ class Team:
 
 
 @pytest.fixture(scope="module")
-def team(tmp_path_factory, registry):
-    return Team(tmp_path_factory.mktemp("team"), registry)
+def team_of(tmp_path_factory, registry):
+    @cache
+    def new_team(task):
+        requirements = registry.model_folder(registry.run_of(registry.aliased(task))) / "requirements.txt"
+        assert not [name for name in ("skuflow", "airflow", "dvc") if name in requirements.read_text()]
+        team = Team(tmp_path_factory.mktemp(task), registry)
+        team.python("-m", "pip", "install", "-q", "--no-compile", "-r", requirements)
+        return team
+
+    return new_team
 
 
-def install(team, registry, task):
-    requirements = registry.model_folder(registry.run_of(registry.aliased(task))) / "requirements.txt"
-    assert not [name for name in ("skuflow", "airflow", "dvc") if name in requirements.read_text()]
-    team.python("-m", "pip", "install", "-q", "--no-compile", "-r", requirements)
-
-
-# To save installing MLflow four times, the tasks share one environment, which grows by each one's requirements.
 @pytest.mark.parametrize("task", task_names())
-def test_a_champion_loads_by_its_address_and_answers_under_mlflow_models_serve(team, registry, task):
-    install(team, registry, task)
+def test_a_champion_loads_by_its_address_and_answers_under_mlflow_models_serve(team_of, task):
+    team = team_of(task)
     port, address, rows = free_port(), f"models:/skuflow_{task}@champion", [{get_task(task).inputs[0]: TEXT}]
     script = f"""if True:
         import json, mlflow, pandas
@@ -101,8 +103,8 @@ def test_a_champion_loads_by_its_address_and_answers_under_mlflow_models_serve(t
 
 
 @pytest.mark.skipif(not shutil.which("java"), reason="Spark needs Java")
-def test_a_champion_runs_as_a_spark_udf(team, registry):
-    install(team, registry, "category")
+def test_a_champion_runs_as_a_spark_udf(team_of):
+    team = team_of("category")
     team.python("-m", "pip", "install", "-q", "--no-compile", "pyspark>=4,<5")
     team.environment["SPARK_LOCAL_IP"] = "127.0.0.1"
     script = f"""if True:
