@@ -20,7 +20,7 @@ from .guarantee import Values
 from .heads import HEADS, HeadsShortener, as_answers
 from .listings import Listings
 
-_HIDDEN, _CHANNEL = 128, 16
+_HIDDEN, _CHANNEL = 192, 16
 
 
 class TeacherNetwork(nn.Module):
@@ -40,17 +40,20 @@ class TeacherNetwork(nn.Module):
         """A (length, channels) array for each text, the encoder's token first -> (all their characters, heads)."""
         lines = [torch.from_numpy(text) for text in texts]
         ids = nn.utils.rnn.pad_sequence(lines, batch_first=True, padding_value=-1).to(device_of(self), torch.long)
-        mask, ids = ids[..., 0] >= 0, ids.clamp(min=0)
-        channels = self.channels(ids[..., 1:] + self.offsets).flatten(2)
-        states = self.mix(self.dropout(torch.cat([self.encoder(ids[..., 0], mask), channels], -1))).relu()
+        mask = ids[..., 0] >= 0
+        # What is given joins after the encoder, so one reading serves a title with its columns and without them.
+        tokens, readings = ids[..., 0].unique(dim=0, return_inverse=True)
+        read = self.encoder(tokens.clamp(min=0), tokens >= 0).index_select(0, readings)
+        channels = self.channels(ids[..., 1:].clamp(min=0) + self.offsets).flatten(2)
+        states = self.mix(self.dropout(torch.cat([read, channels], -1))).relu()
         outputs: Tensor = self.heads(torch.cat([states, run_recurrent(self.recurrent, states, mask)], -1)[mask])
         return outputs.float()
 
 
 class Teacher(HeadsShortener):
-    def __init__(self, encoder: Pretrained, committee: FastShortener) -> None:
+    def __init__(self, encoder: Pretrained, committee: FastShortener, share: float) -> None:
         super().__init__(committee.decoding, committee.limit)
-        self.committee = committee
+        self.committee, self.share = committee, share
         features = committee.features
         self.network = TeacherNetwork(encoder, [*features.sizes[features.longest_gram :], *hints.SIZES])
 
@@ -66,17 +69,17 @@ class Teacher(HeadsShortener):
                 return list(self.network(texts).cpu().split([*map(len, texts)]))
 
         texts = np.split(self.encode(listings), listings.offsets[1:])
-        own = as_answers(torch.cat(in_batches(self.network, texts, run, length=len, size=32)).numpy())
-        return (own + self.committee.answers(listings)) / 2
+        own = as_answers(torch.cat(in_batches(self.network, texts, run, length=len, size=64)).numpy())
+        return self.share * own + (1 - self.share) * self.committee.answers(listings)
 
     def save(self, folder: Path) -> None:
-        (folder / "encoder.json").write_text(json.dumps(self.network.encoder.describe()))
+        (folder / "teacher.json").write_text(json.dumps([self.network.encoder.describe(), self.share]))
         self.committee.save(folder)
         save_weights(self.network, folder)
 
     @classmethod
     def load(cls, folder: Path) -> Self:
-        encoder = Pretrained.rebuild(**json.loads((folder / "encoder.json").read_bytes()))
-        model = cls(encoder, FastShortener.load(folder))
+        encoder, share = json.loads((folder / "teacher.json").read_bytes())
+        model = cls(Pretrained.rebuild(**encoder), FastShortener.load(folder), share)
         load_weights(model.network, folder)
         return model

@@ -35,7 +35,7 @@ def fit(material: Material, settings: FastSettings, journal: Journal) -> FastSho
     encode = FastShortener(features, lexicon, [], decoding, limit).encode
     taught = [] if lessons is None else targets.taught(lessons, encode, limit)
     variation = Variation(rows, brands, settings.dropped_words)
-    dev = targets.dev_examples(material.dev, encode, limit)
+    dev = targets.both_ways(material.dev, encode, limit)
 
     def member(number: int) -> Runner:
         seed = settings.seed * settings.members + number
@@ -45,7 +45,7 @@ def fit(material: Material, settings: FastSettings, journal: Journal) -> FastSho
         register_parametrization(network.channels, "weight", WithWords(vectors, settings.channel_size), unsafe=True)
         name = f"member{number}" if settings.members > 1 else ""
         # Nothing is padded, so batches need not be of like length.
-        lesson = replace(targets.lesson(network, examples, dev), length=lambda _: 0, name=name)
+        lesson = replace(targets.lesson(network, [(one,) for one in examples], dev), length=lambda _: 0, name=name)
         train(network, lesson, settings.model_copy(update={"seed": seed}), journal)
         return export(network, [example.ids for example in examples])
 

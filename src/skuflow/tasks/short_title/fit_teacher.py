@@ -1,7 +1,9 @@
 """Fitting the fast shortener's teacher."""
 
+import random
 from dataclasses import replace
 
+import polars as pl
 import torch
 
 from skuflow.models.layers.pretrained import Pretrained
@@ -19,10 +21,12 @@ def fit(material: Material, settings: TeacherSettings, journal: Journal) -> Teac
     torch.manual_seed(settings.seed)
     encoder = Pretrained.fetch(settings.encoder, settings.layers)
     encoder.embeddings.requires_grad_(False)
-    model = Teacher(encoder, committee)
+    model = Teacher(encoder, committee, settings.encoder_share)
     variation = Variation(material.train, fit_fast.term_lists(material)[0], settings.committee.dropped_words)
-    examples = targets.varied(variation, settings.copies, settings.seed, model.encode, model.limit)
-    dev = targets.dev_examples(material.dev, model.encode, model.limit) if settings.epochs > 1 else []
+    chance = random.Random(settings.seed)
+    copies = [variation.copy(chance) if number % 2 else variation.rows for number in range(settings.copies)]
+    examples = targets.both_ways(pl.concat(copies), model.encode, model.limit)
+    dev = targets.both_ways(material.dev, model.encode, model.limit) if settings.epochs > 1 else []
     lesson = replace(
         targets.lesson(model.network, examples, dev), rates={encoder: settings.encoder_rate}, name="encoder"
     )

@@ -33,6 +33,10 @@ class Example(NamedTuple):
     """(characters, heads); NaN where the answer is not known."""
 
 
+Group = tuple[Example, ...]
+"""Examples that share a batch, so that a teacher's encoder reads their title once."""
+
+
 def labelled(rows: pl.DataFrame, shown: pl.DataFrame, encode: Encode, limit: float) -> list[Example]:
     """The lessons of `rows`, for a network that reads them as they are in `shown`."""
     listings = Listings.of(shown, limit)
@@ -69,29 +73,30 @@ def varied(variation: Variation, copies: int, seed: int, encode: Encode, limit: 
     return examples
 
 
-def dev_examples(rows: pl.DataFrame, encode: Encode, limit: float) -> list[Example]:
-    return labelled(rows, rows, encode, limit) + labelled(rows, without_columns(rows), encode, limit)
+def both_ways(rows: pl.DataFrame, encode: Encode, limit: float) -> list[Group]:
+    """Each row with its columns and without them."""
+    return list(zip(*(labelled(rows, shown, encode, limit) for shown in (rows, without_columns(rows))), strict=True))
 
 
 def teach(model: Any, material: Material) -> pl.DataFrame:
-    """A teacher's `answers` on the corpus: from each title alone, and with the names that it found there as given."""
+    """A teacher's `answers` on the corpus: from each title alone, and with the names that are found there as given."""
     titles = material.extra("corpus").select("title").unique(maintain_order=True)
     titles = titles.filter(~pl.col("title").is_in(material.train["title"].implode()))
 
-    def answers(rows: pl.DataFrame) -> list[Values]:
+    def answers(model: Any, rows: pl.DataFrame) -> list[Values]:
         listings = Listings.of(rows, material.options.width)
         return np.split(model.answers(listings, roughly=True).T, listings.offsets[1:])
 
     lessons = [pl.DataFrame(schema=dict.fromkeys(["title", "brand", "commodity"], pl.String) | {"answers": pl.Binary})]
     for some in titles.sample(min(titles.height, MOST_TAUGHT), seed=0).iter_slices(4096):
         alone = without_columns(some)
-        found = answers(alone)
+        found = answers(getattr(model, "committee", model), alone)
         named = alone.with_columns(
             pl.Series(name, map(_surest, some["title"], (values[:, head] for values in found)), pl.String)
             for name, head in (("brand", IS_BRAND), ("commodity", IS_COMMODITY))
-        ).gather_every(2)
-        for rows, values in ((alone, found), (named, answers(named))):
-            lessons.append(rows.with_columns(answers=pl.Series([row.astype("<f2").tobytes() for row in values])))
+        )
+        rows = pl.concat([alone, named]).sort("title", maintain_order=True)
+        lessons.append(rows.with_columns(answers=pl.Series([a.astype("<f2").tobytes() for a in answers(model, rows)])))
     return pl.concat(lessons)
 
 
@@ -110,23 +115,24 @@ def taught(lessons: pl.DataFrame, encode: Encode, limit: float) -> list[Example]
     return [Example(ids, np.frombuffer(data, "<f2").reshape(-1, HEADS).astype(np.float32)) for ids, data in pairs]
 
 
-def lesson(network: nn.Module, examples: Sequence[Example], dev: Sequence[Example]) -> Lesson[Example]:
+def lesson(network: nn.Module, groups: Sequence[Group], dev: Sequence[Group]) -> Lesson[Group]:
     """Epochs are judged by their loss on `dev`, which is far steadier than ROUGE on a thousand rows."""
 
     @torch.no_grad()
     def dev_score() -> float:
-        batches = [dev[start : start + 64] for start in range(0, len(dev), 64)]
+        batches = [dev[start : start + 32] for start in range(0, len(dev), 32)]
         return -sum(float(_loss(network, batch)) * len(batch) for batch in batches) / len(dev)
 
     return Lesson(
-        examples=examples,
-        length=lambda one: len(one.ids),
+        examples=groups,
+        length=lambda group: len(group[0].ids),
         loss=partial(_loss, network),
         dev_score=dev_score if dev else None,
     )
 
 
-def _loss(network: nn.Module, batch: Sequence[Example]) -> Tensor:
+def _loss(network: nn.Module, groups: Sequence[Group]) -> Tensor:
+    batch = [example for group in groups for example in group]
     outputs: Tensor = network([example.ids for example in batch])
     targets = torch.from_numpy(np.concatenate([example.targets for example in batch])).to(outputs.device)
     weights, targets = targets.isfinite() * outputs.new_tensor(_WEIGHTS), targets.nan_to_num()
