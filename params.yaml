@@ -93,7 +93,7 @@ tasks:
         decay: true
         fgm: 0.7
         cpu_bf16: true
-        lesson_size: 1000000  # unlabelled characters that it labels for a student
+        lesson_size: 3000000  # unlabelled characters that it labels for a student
       no_attention: {<<: *entity_published, attention: false}
       bert_bilstm_crf: {<<: *entity_published, idcnn: false, attention: false}
       small_teacher:
@@ -165,34 +165,40 @@ tasks:
           warmup: 0.05
           decay: true
           cpu_bf16: true
-      committee:
-        architecture: fast
-        <<: &short_committee {<<: *short_network, members: 4, encoder: google-bert/bert-base-chinese}
+      bert: &short_teacher
+        architecture: teacher
+        committee: {<<: *short_network, members: 4, encoder: google-bert/bert-base-chinese}
+        encoder_share: 0.7
+        encoder_rate: 0.00008
+        learning_rate: 0.0015
+        copies: 3
+        epochs: 1
+        batch_size: 24
+        weight_decay: 0.01
+        warmup: 0.1
+        decay: true
+        clip: 1
+        cpu_bf16: true
+      small_teacher:
+        <<: *short_teacher
+        layers: 6
+        encoder_share: 0.6
+        encoder_rate: 0.0001
+        copies: 1
+        batch_size: 16
+        lesson_size: 1100000  # unlabelled characters that it labels for a student
       fast: &short_student
         <<: *short_network
         architecture: fast
-        teacher: committee
+        teacher: small_teacher
         encoder: google-bert/bert-base-chinese  # only its embeddings are used
-        gram_dropout: 0.3
         dropout: 0.02
         hidden_size: 80
         copies: 1
         epochs: 4
         batch_size: 128
         weight_decay: 0.2
-      bert:
-        architecture: teacher
-        committee: *short_committee
-        layers: 3   # of 12; on a GPU, raise it
-        encoder_rate: 0.00015
-        epochs: 1
-        batch_size: 32
-        weight_decay: 0.01
-        warmup: 0.1
-        decay: true
-        clip: 1
-        cpu_bf16: true
-      fast_full: {<<: *short_student, teacher: bert, hidden_size: 96, epochs: 4, weight_decay: 0.2}
+      fast_full: {<<: *short_student, teacher: bert, hidden_size: 96}
 
   phrases:
     options:

@@ -28,17 +28,17 @@ def changes(model, folder):
     if model in RULE_BASED:
         return {}
     tiny = {"epochs": 25, "patience": 25, "batch_size": 6, "learning_rate": 0.03, "cpu_bf16": False}
-    if model == "bert":
-        return tiny | {"encoder": tiny_encoder(folder), "epochs": 15, "committee": changes("fast_alone", folder)}
+    if model in ("bert", "small_teacher"):
+        committee = changes("fast_alone", folder) | {"members": 1 + (model == "bert")}
+        return tiny | {"encoder": tiny_encoder(folder), "epochs": 15, "copies": 3, "committee": committee}
     tiny |= {"dropout": 0.0, "hidden_size": 16}
-    if model.startswith(("fast", "committee")):
+    if model.startswith("fast"):
         encoder = None if model == "fast_alone" else tiny_encoder(folder)
         return tiny | {
             "encoder": encoder,
             "epochs": 12,
             "dilations": [1, 2],
             "copies": 3,
-            "members": 1 + (model == "committee"),
             "gram_dropout": 0.0,
             "brand_weight": 1.0,
         }

@@ -15,7 +15,7 @@ from skuflow.models.short_title.listings import Listings, without_columns
 from skuflow.models.short_title.shapes import Decoding
 from skuflow.pipeline.params import load_params
 from skuflow.registry.packing import pack
-from skuflow.tasks.short_title import targets
+from skuflow.tasks.short_title import lessons, targets
 from skuflow.tasks.short_title.variation import Variation
 from skuflow.training.journal import Journal
 from tests.specimens import short_title as specimen
@@ -65,6 +65,24 @@ def test_what_may_be_the_brand_comes_first_unless_one_is_given(brand, expected):
     assert compose(listings, decode(listings, answers, Decoding()))["short_title"][0] == expected
 
 
+@pytest.mark.parametrize(("echo", "expected"), [(0, "冬季男士女士毛呢大衣"), (0.6, "冬季男士加厚毛呢大衣")])
+def test_a_word_that_repeats_a_character_gives_way_to_one_that_does_not(echo, expected):
+    listings = Listings.of(without_columns(pl.DataFrame({"title": ["冬季男士女士加厚毛呢大衣"]})), 10)
+    answers = np.zeros((HEADS, 12), np.float32)
+    answers[KEEP], answers[PLACE] = np.repeat([0.9, 0.9, 0.8, 0.7, 0.9, 0.9], 2), listings.positions
+    assert compose(listings, decode(listings, answers, Decoding(echo=echo)))["short_title"][0] == expected
+
+
+def test_a_teacher_reads_the_corpus_before_queries_that_end_alike_and_no_more_than_its_size():
+    queries = pl.DataFrame({"query": [first + goods for first in "红绿大小" for goods in ("水杯", "雨伞")]})
+    corpus = pl.DataFrame({"title": ["华为智能手机", ROWS["title"][0]]})
+    material = replace(specimen.material(), extras={"corpus": corpus, "queries": queries})
+    first, *joined = lessons.unlabelled(material, 100)["title"]
+    assert first == "华为智能手机"
+    assert sorted((title.count("水杯"), title.count("雨伞")) for title in joined) == [(0, 4), (4, 0)]
+    assert lessons.unlabelled(material, 20).height == 2
+
+
 def test_a_title_that_fits_stays_whole():
     listings = Listings.of(without_columns(pl.DataFrame({"title": ["男纯棉短袖"]})), 10)
     answers = np.zeros((HEADS, 5), np.float32)
@@ -77,5 +95,5 @@ def test_it_learns_from_two_columns_with_no_corpus_and_is_served_without_torch(t
     material = replace(specimen.material(), train=without_columns(ROWS), dev=without_columns(ROWS), extras={})
     model = candidate.fit(material, Journal())
     assert candidate.task.evaluation(model, ROWS, material).metrics["rouge1"] > 0.9
-    assert targets.teach(model, material).is_empty()
+    assert lessons.teach(model, material).is_empty()
     assert not [pin for pin in pack(model, candidate.task, tmp_path).requirements if "torch" in pin or "gensim" in pin]

@@ -32,7 +32,7 @@ def evaluated(model, rows=ROWS, width=10):
 
 
 def writing(*outputs):
-    return SimpleNamespace(predict=lambda rows: pl.DataFrame({"short_title": outputs}))
+    return SimpleNamespace(predict=lambda rows: pl.DataFrame({"short_title": outputs * (len(rows) // len(outputs))}))
 
 
 def test_units_are_ascii_runs_and_other_characters():

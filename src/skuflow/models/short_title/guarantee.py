@@ -15,7 +15,7 @@ import polars as pl
 
 from ...text.width import width
 from .cuts import CHINESE, LETTER, Flags, Numbers, kinds_of, text_of, word_starts
-from .listings import BRAND, COMMODITY, LOOSE_COMMODITY, OTHER_SPELLING, Listings
+from .listings import BRAND, COMMODITY, FREE, LOOSE_COMMODITY, OTHER_SPELLING, Listings
 
 Values = npt.NDArray[np.floating]
 Word = tuple[float, int, int, int, int]
@@ -37,6 +37,8 @@ class Proposal:
     """Words are written from the lowest place up. By default they keep their order, and the commodity comes last."""
     joins: Flags | None = None
     """Where a word is to be one with the word before it, as the parts of a name that the dictionary lacks are."""
+    echo: Values | None = None
+    """What a Chinese character's gain loses where a better word of its row has that character too."""
 
 
 def compose(listings: Listings, proposal: Proposal) -> pl.DataFrame:
@@ -73,6 +75,9 @@ def _ranked_words(listings: Listings, proposal: Proposal, text: str, room: int) 
     gain[roles == COMMODITY] = FIRST / 2
     gain[roles == BRAND] = FIRST
     gain[(widths > room) | (listings.codes[starts] == ord(" "))] = -np.inf
+    if proposal.echo is not None:
+        echoed = _outdone(np.repeat(gain, ends - starts), listings.repeats) & (kinds == CHINESE)
+        gain -= (roles == FREE) * np.add.reduceat(proposal.echo * echoed, starts) / (ends - starts)
 
     wished = listings.roles == COMMODITY if proposal.place is None else proposal.place
     place = np.minimum.reduceat(wished, starts, dtype=np.float64)
@@ -88,6 +93,12 @@ def _ranked_words(listings: Listings, proposal: Proposal, text: str, room: int) 
     traits += GIVEN * (gain >= FIRST / 2)
     words = zip(*(column[wanted].tolist() for column in (place, starts, ends, widths, traits)), strict=True)
     return list(words), np.bincount(rows[wanted], minlength=len(best)).tolist()
+
+
+def _outdone(values: Values, groups: Numbers) -> Flags:
+    best = np.full(len(values), -np.inf)
+    np.maximum.at(best, groups, values)
+    return np.asarray(values < best[groups])
 
 
 def _starts(listings: Listings, proposal: Proposal, halves: Numbers, room: int) -> Numbers:

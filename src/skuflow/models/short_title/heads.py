@@ -65,4 +65,6 @@ def decode(listings: Listings, answers: Values, decoding: Decoding) -> Proposal:
     doubted = brand > decoding.brand_doubt
     name, noun = doubted & (brand > 0.08 * top(brand)), commodity > 0.7
     joins = (join > decoding.join) | (name & before(name) & (join > 0.15)) | (noun & before(noun) & (join > 0.5))
-    return Proposal(gain=gain, place=np.where(doubted, listings.positions - 1e6, place), joins=joins)
+    place = np.where(doubted, listings.positions - 1e6, place)
+    # `keep` is high wherever a title repeats what the short title says once.
+    return Proposal(gain=gain, place=place, joins=joins, echo=decoding.echo * keep**2 * ~fits)

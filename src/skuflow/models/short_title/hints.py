@@ -19,10 +19,12 @@ def hints(listings: Listings) -> Ids:
     table = np.zeros((len(codes), len(SIZES)), np.int32)
     table[:, 0] = _NEAR.take(listings.positions, mode="clip") * 4 + np.minimum(remaining // 6, 3)
 
-    characters = rows << 21 | codes
-    character, character_counts, _ = _groups(characters)
-    pair, pair_counts, pair_firsts = _groups(characters << 21 | np.roll(codes, -1) * (remaining > 0))
-    table[:, 1] = (np.minimum(character_counts[character], 3) - 1) * 8 + (np.minimum(pair_counts[pair], 4) - 1) * 2
+    character = listings.repeats
+    pairs = character << 21 | np.roll(codes, -1) * (remaining > 0)
+    _, pair_firsts, pair, pair_counts = np.unique(pairs, return_index=True, return_inverse=True, return_counts=True)
+    table[:, 1] = (np.minimum(np.bincount(character), 3)[character] - 1) * 8 + (
+        np.minimum(pair_counts[pair], 4) - 1
+    ) * 2
     table[pair_firsts, 1] += 1
     starts = listings.segments.starts
     table[:, 1] = table[:, 1] * 4 + starts * 2 + np.roll(starts, -1)
@@ -37,9 +39,3 @@ def hints(listings: Listings) -> Ids:
         table[:, 2] = (roles * 2 + (count(commodity, character) > 0)) * 4 + named
         table[:, 3] = np.minimum(count((roles != FREE) & (roles != OTHER_SPELLING), rows), _MOST_GIVEN)
     return table
-
-
-def _groups(keys: Numbers) -> tuple[Numbers, Numbers, Numbers]:
-    """Each key's group of equal keys, and each group's size and first position."""
-    _, firsts, groups, counts = np.unique(keys, return_index=True, return_inverse=True, return_counts=True)
-    return groups, counts, firsts

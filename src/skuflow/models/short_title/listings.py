@@ -67,6 +67,11 @@ class Listings:
         return np.asarray(self.positions == 0)
 
     @cached_property
+    def repeats(self) -> Numbers:
+        """One number for all the places at which a text has the same character."""
+        return np.unique(self.rows << 21 | self.codes, return_inverse=True)[1]
+
+    @cached_property
     def walls(self) -> Flags:
         """Where a text or a given name starts or ends."""
         return np.asarray(self.firsts | (self.roles != np.roll(self.roles, 1)))

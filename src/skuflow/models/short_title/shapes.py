@@ -33,5 +33,6 @@ class Decoding(Settings):
     threshold: float = Field(0.32, gt=0, lt=1, description="The least probability at which a word is taken.")
     brand_weight: float = Field(7.0, ge=0, description="Times the probability of being the brand, it adds to that.")
     commodity_weight: float = Field(0.3, ge=0, description="What being the likeliest commodity adds to it.")
+    echo: float = Field(0.6, ge=0, le=1, description="How much a character loses when a better word says it already.")
     brand_doubt: float = Field(0.01, gt=0, lt=1, description="Words likelier than this to be the brand are put first.")
     join: float = Field(0.9, gt=0, le=1, description="How sure the network must be to treat two words as one.")

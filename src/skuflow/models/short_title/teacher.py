@@ -51,9 +51,9 @@ class TeacherNetwork(nn.Module):
 
 
 class Teacher(HeadsShortener):
-    def __init__(self, encoder: Pretrained, committee: FastShortener, share: float) -> None:
+    def __init__(self, encoder: Pretrained, committee: FastShortener, share: float, lesson_size: int) -> None:
         super().__init__(committee.decoding, committee.limit)
-        self.committee, self.share = committee, share
+        self.committee, self.share, self.lesson_size = committee, share, lesson_size
         features = committee.features
         self.network = TeacherNetwork(encoder, [*features.sizes[features.longest_gram :], *hints.SIZES])
 
@@ -73,13 +73,14 @@ class Teacher(HeadsShortener):
         return self.share * own + (1 - self.share) * self.committee.answers(listings)
 
     def save(self, folder: Path) -> None:
-        (folder / "teacher.json").write_text(json.dumps([self.network.encoder.describe(), self.share]))
+        about = {"encoder": self.network.encoder.describe(), "share": self.share, "lesson_size": self.lesson_size}
+        (folder / "teacher.json").write_text(json.dumps(about))
         self.committee.save(folder)
         save_weights(self.network, folder)
 
     @classmethod
     def load(cls, folder: Path) -> Self:
-        encoder, share = json.loads((folder / "teacher.json").read_bytes())
-        model = cls(Pretrained.rebuild(**encoder), FastShortener.load(folder), share)
+        about = json.loads((folder / "teacher.json").read_bytes())
+        model = cls(Pretrained.rebuild(**about.pop("encoder")), FastShortener.load(folder), **about)
         load_weights(model.network, folder)
         return model

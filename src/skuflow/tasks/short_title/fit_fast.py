@@ -11,9 +11,10 @@ from skuflow.models.short_title.fast import FastShortener
 from skuflow.models.short_title.heads import HEADS
 from skuflow.models.short_title.shapes import Decoding
 from skuflow.tasks.short_title import targets
+from skuflow.tasks.short_title.lessons import taught_examples
 from skuflow.tasks.short_title.settings import FastSettings
 from skuflow.tasks.short_title.variation import Variation
-from skuflow.tasks.short_title.word_vectors import WithWords, learn_word_vectors
+from skuflow.tasks.short_title.word_vectors import MOST_TITLES, WithWords, learn_word_vectors
 from skuflow.tasks.task import Material
 from skuflow.text.brands import spellings
 from skuflow.training.characters.export import export
@@ -29,11 +30,11 @@ def fit(material: Material, settings: FastSettings, journal: Journal) -> FastSho
     titles = [*rows["title"], *(() if lessons is None else lessons["title"])]
     brands, products = term_lists(material)
     features, pretrained = learn_features(titles, [brands, products], settings)
-    corpus = material.extra("corpus")["title"].head(targets.MOST_TAUGHT)
+    corpus = material.extra("corpus")["title"].head(MOST_TITLES)
     lexicon, vectors = learn_word_vectors(dict.fromkeys([*rows["title"], *corpus]), settings.seed)
     decoding = Decoding(**settings.model_dump(include=set(Decoding.model_fields)))
     encode = FastShortener(features, lexicon, [], decoding, limit).encode
-    taught = [] if lessons is None else targets.taught(lessons, encode, limit)
+    taught = [] if lessons is None else taught_examples(lessons, encode, limit)
     variation = Variation(rows, brands, settings.dropped_words)
     dev = targets.both_ways(material.dev, encode, limit)
 

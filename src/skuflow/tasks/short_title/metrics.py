@@ -34,8 +34,10 @@ def evaluate(model: Predicts, rows: pl.DataFrame, material: Material) -> Evaluat
     f1: dict[str, npt.NDArray[np.float64]] = {}
     guards, outputs = {}, {}
     parts = slices(rows)
-    for name, part in parts.items():
-        written = outputs[name] = model.predict(part.select(INPUTS))["short_title"].fill_null("")
+    # In one call, so that a teacher's encoder reads once what the slices share.
+    shortened = model.predict(pl.concat(part.select(INPUTS) for part in parts.values()))["short_title"].fill_null("")
+    for number, (name, part) in enumerate(parts.items()):
+        written = outputs[name] = shortened.slice(number * rows.height, rows.height)
         # A champion that was made for a greater width earns nothing where it overflows today's.
         served = pl.Series([text * _fits(text, cell, limit) for text, cell in zip(written, part["brand"], strict=True)])
         for variant in VARIANTS:

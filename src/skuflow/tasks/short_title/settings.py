@@ -34,7 +34,7 @@ class PointerSettings(Schedule, PointerShape):
 
 
 class FastSettings(CharacterSettings, Decoding):
-    teacher: str | None = Field(None, description="A `teacher` or `fast` model whose answers on the corpus it learns.")
+    teacher: str | None = Field(None, description="A `teacher` or `fast` model whose answers it learns.")
     members: PositiveInt = Field(1, description="Networks whose outputs are averaged. Several make a teacher.")
     copies: PositiveInt = Field(
         2, description="Of the labelled rows in an epoch; from the third on, with other brands."
@@ -48,4 +48,5 @@ class TeacherSettings(Schedule):
     encoder_rate: PositiveFloat = 1e-4
     encoder_share: float = Field(0.5, gt=0, le=1, description="Of each answer. The rest is the committee's.")
     copies: PositiveInt = Field(2, description="Of the labelled rows in an epoch; every second one with other brands.")
+    lesson_size: PositiveInt = Field(3_000_000, description="The unlabelled characters that it reads as a teacher.")
     committee: FastSettings = FastSettings()

@@ -1,9 +1,9 @@
-"""What the five heads should answer, from labelled rows or from a teacher, and the loss that teaches it."""
+"""What the five heads should answer, from labelled rows, and the loss that teaches it."""
 
 import random
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -16,14 +16,11 @@ from skuflow.models.short_title.guarantee import Values
 from skuflow.models.short_title.heads import HEADS, IS_BRAND, IS_COMMODITY, JOIN, KEEP, PLACE
 from skuflow.models.short_title.listings import Listings, without_columns
 from skuflow.tasks.short_title.variation import Variation
-from skuflow.tasks.task import Material
 from skuflow.text.brands import spellings
 from skuflow.text.fold import fold
 from skuflow.training.loop import Lesson
 
 Encode = Callable[[Listings], Ids]
-MOST_TAUGHT = 200_000
-"""Titles of the corpus that a teacher reads."""
 _WEIGHTS = (1.0, 1.5, 0.5, 0.3, 2.0)
 
 
@@ -76,43 +73,6 @@ def varied(variation: Variation, copies: int, seed: int, encode: Encode, limit: 
 def both_ways(rows: pl.DataFrame, encode: Encode, limit: float) -> list[Group]:
     """Each row with its columns and without them."""
     return list(zip(*(labelled(rows, shown, encode, limit) for shown in (rows, without_columns(rows))), strict=True))
-
-
-def teach(model: Any, material: Material) -> pl.DataFrame:
-    """A teacher's `answers` on the corpus: from each title alone, and with the names that are found there as given."""
-    titles = material.extra("corpus").select("title").unique(maintain_order=True)
-    titles = titles.filter(~pl.col("title").is_in(material.train["title"].implode()))
-
-    def answers(model: Any, rows: pl.DataFrame) -> list[Values]:
-        listings = Listings.of(rows, material.options.width)
-        return np.split(model.answers(listings, roughly=True).T, listings.offsets[1:])
-
-    lessons = [pl.DataFrame(schema=dict.fromkeys(["title", "brand", "commodity"], pl.String) | {"answers": pl.Binary})]
-    for some in titles.sample(min(titles.height, MOST_TAUGHT), seed=0).iter_slices(4096):
-        alone = without_columns(some)
-        found = answers(getattr(model, "committee", model), alone)
-        named = alone.with_columns(
-            pl.Series(name, map(_surest, some["title"], (values[:, head] for values in found)), pl.String)
-            for name, head in (("brand", IS_BRAND), ("commodity", IS_COMMODITY))
-        )
-        rows = pl.concat([alone, named]).sort("title", maintain_order=True)
-        lessons.append(rows.with_columns(answers=pl.Series([a.astype("<f2").tobytes() for a in answers(model, rows)])))
-    return pl.concat(lessons)
-
-
-def _surest(title: str, chances: Values) -> str | None:
-    start = end = int(chances.argmax())
-    while start > 0 and chances[start - 1] > 0.5:
-        start -= 1
-    while end < len(title) and chances[end] > 0.5:
-        end += 1
-    return title[start:end].strip() or None
-
-
-def taught(lessons: pl.DataFrame, encode: Encode, limit: float) -> list[Example]:
-    listings = Listings.of(lessons, limit)
-    pairs = zip(np.split(encode(listings), listings.offsets[1:]), lessons["answers"], strict=True)
-    return [Example(ids, np.frombuffer(data, "<f2").reshape(-1, HEADS).astype(np.float32)) for ids, data in pairs]
 
 
 def lesson(network: nn.Module, groups: Sequence[Group], dev: Sequence[Group]) -> Lesson[Group]:

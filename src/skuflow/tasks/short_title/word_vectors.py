@@ -9,7 +9,7 @@ from torch import Tensor, nn
 from skuflow.models.vocabulary import Vocabulary
 from skuflow.text.segment import words
 
-SIZE, MOST_WORDS = 48, 40_000
+SIZE, MOST_WORDS, MOST_TITLES = 48, 40_000, 200_000
 
 
 def learn_word_vectors(texts: Iterable[str], seed: int) -> tuple[Vocabulary, Tensor]:
