@@ -33,6 +33,7 @@ def test_the_head_may_end_inside_a_character(save, monkeypatch, encoding):
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\1\0\0\0", "no text file"),
         (gzip.compress(TEXT.encode())[:-9], "cut short"),
     ],
+    ids=["mixed", "image", "gzip"],
 )
 def test_what_is_no_text_is_refused(save, content, cause):
     with pytest.raises(InputError, match=cause):
