@@ -55,6 +55,8 @@ tasks:
         character_weight: 0.4
         outline_weight: 0.3
         tail_weight: 0.35
+        style_weight: 0.6
+        purity: true
 
   entities:
     options:

@@ -5,9 +5,10 @@ import numpy as np
 import polars as pl
 import pytest
 import torch
+from scipy import sparse
 
 from skuflow.models.category.bilstm import BiLstm, Shape, content_words
-from skuflow.models.category.grams import outline, tail
+from skuflow.models.category.grams import outline, styles, tail
 from skuflow.tasks.category import fit_linear
 from skuflow.tasks.category.fit_bilstm import icf, idf
 from skuflow.tasks.category.metrics import Majority, evaluate
@@ -55,6 +56,29 @@ def test_an_outline_does_not_run_into_the_next_title():
 def test_a_tail_skips_sizes_and_may_be_empty():
     codes, lengths = tail(folded_codes(["海天特级生抽500ml", "A4", "米"]))
     assert ("".join(map(chr, codes)), lengths.tolist()) == ("级生抽米", [3, 0, 1])
+
+
+def test_a_title_has_one_of_four_styles():
+    titles = ["500g" + "生抽" * 8, "500g生抽", "A4", "生抽500g", "生抽"]
+    assert styles(folded_codes(titles)).tolist() == [0, 1, 1, 2, 3]
+
+
+def test_a_word_may_point_to_another_class_in_each_style():
+    filed = {"{}g蜂蜜": "冲调", "蜂蜜{}g": "粮油", "{}g芝麻": "粮油", "芝麻{}g": "冲调"}
+    rows = pl.DataFrame(
+        [(title.format(size), category) for title, category in filed.items() for size in range(10, 20)],
+        schema=["title", "category"],
+        orient="row",
+    )
+    settings = LinearSettings(longest_gram=1, style_weight=1)
+    model = fit_linear.fit(Material(train=rows, dev=rows, options=None), settings, Journal())
+    unseen = pl.DataFrame({"title": [title.format(750) for title in filed]})
+    assert model.predict(unseen)["category"].to_list() == list(filed.values())
+
+
+def test_purity_is_the_smoothed_share_of_an_n_grams_commonest_class():
+    rows = sparse.csr_array([[0, 0.3, 0.7, 0], [0, 0.2, 0.1, 0], [0, 0, 0.9, 0.4]])
+    assert fit_linear.purity(rows, np.array([0, 0, 1])) == pytest.approx([0, 2 / 2.5, 2 / 3.5, 1 / 1.5])
 
 
 def test_script_and_width_do_not_change_the_prediction():

@@ -16,6 +16,7 @@ Codes = tuple[npt.NDArray[np.int32], npt.NDArray[np.int64]]
 
 _BITS = 21  # A code point's width, so that three fit one integer.
 _EDGE = 1  # Stands before and after each title. Folding leaves no control character that could clash with it.
+_LONG = 20
 
 
 class View(Settings):
@@ -24,6 +25,8 @@ class View(Settings):
     longest: int
     weight: float = 1.0
     part: Literal["text", "outline", "tail"] = "text"
+    by_style: bool = False
+    """An n-gram of up to two characters is another feature in each of the `styles`."""
 
 
 def outline(titles: Codes) -> Codes:
@@ -52,6 +55,16 @@ def tail(titles: Codes) -> Codes:
     return codes[chinese][following <= 3], np.minimum(counts, 3)
 
 
+def styles(titles: Codes) -> npt.NDArray[np.int64]:
+    """0 for a long title; of the short ones, 1 if it opens with ASCII, 2 if it only closes with it, and else 3.
+
+    `500g生抽` and `生抽500g` come from different shops, and a word may point to another class in each.
+    """
+    codes, lengths = titles
+    ends = np.cumsum(lengths)
+    return np.select([lengths >= _LONG, codes[ends - lengths] < 128, codes[ends - 1] < 128], [0, 1, 2], 3)
+
+
 def gram_keys(titles: Codes, view: View) -> tuple[npt.NDArray[np.int64], npt.NDArray[np.int64]]:
     """An exact key for each n-gram, title after title, and where each title's keys start. 0 stands for no n-gram."""
     codes, lengths = titles if view.part == "text" else {"outline": outline, "tail": tail}[view.part](titles)
@@ -65,6 +78,8 @@ def gram_keys(titles: Codes, view: View) -> tuple[npt.NDArray[np.int64], npt.NDA
         keys[:, extra] = keys[:, extra - 1] << _BITS | line[extra : size + extra]
     if longest == 3:
         keys[line[1 : size + 1] == _EDGE, 2] = 0  # It would reach into the next title.
+    if view.by_style:
+        keys |= np.repeat(styles(titles) << 2 * _BITS, lengths + 1)[:, None]
     return keys.ravel(), starts * longest
 
 

@@ -14,6 +14,8 @@ class LinearSettings(Settings):
     character_weight: NonNegativeFloat = Field(0.0, description="Single characters as a view of their own.")
     outline_weight: NonNegativeFloat = Field(0.0, description="The title's outline, which tells shops apart.")
     tail_weight: NonNegativeFloat = Field(0.0, description="The title's last three Chinese characters.")
+    style_weight: NonNegativeFloat = Field(0.0, description="1- and 2-grams again, apart for each style of title.")
+    purity: bool = Field(False, description="Weigh an n-gram also by how much it keeps to one class.")
     multi_class: Literal["ovr", "crammer_singer"] = Field("ovr", description="Each class alone, or all in one margin.")
 
 
