@@ -68,7 +68,8 @@ class Plan(BaseModel):
             if labelled or not candidate.architecture.needs_labels:
                 reads = self._reads(task, candidate.architecture.uses)
                 if teacher := candidate.teacher:
-                    uses = [kind for one in candidates if one.teacher == teacher for kind in one.architecture.uses]
+                    concerned = [one for one in candidates if teacher in (one.name, one.teacher)]
+                    uses = [kind for one in concerned for kind in one.architecture.uses]
                     lessons = self._reads(task, uses) | {"teacher": f"runs/{task.name}/{teacher}.json"}
                     self.teach[key(task.name, teacher)] = Stage(task=task.name, model=teacher, reads=lessons)
                     reads["teacher"] = f"data/taught/{task.name}/{teacher}.parquet"
