@@ -36,7 +36,8 @@ class HeadsShortener(Shortener):
         """The network still reads the columns, but nothing makes it keep them."""
         listings = Listings.of(rows, self.limit)
         free = replace(listings, names={}, roles=np.zeros_like(listings.roles))
-        return compose(free, decode(free, self.answers(listings), self.decoding))["short_title"].fill_null("").to_list()
+        proposal = decode(free, self.answers(listings, roughly=True), self.decoding)
+        return compose(free, proposal)["short_title"].fill_null("").to_list()
 
 
 def as_answers(outputs: Values) -> Values:

@@ -11,6 +11,9 @@ from skuflow.models.characters.trie import Numbers, places
 from skuflow.models.tensors import device_of
 from skuflow.training.characters.settings import CharacterSettings
 
+_ROUND = 64
+"""A batch repeats its first characters up to a multiple of this, as oneDNN compiles a kernel for each new shape."""
+
 
 class Dense(nn.Module):
     """Its batch normalisation folds into its weights on export, and its output is never negative."""
@@ -92,8 +95,11 @@ class CharacterNetwork(nn.Module):
 
     def forward(self, texts: Sequence[Ids]) -> Tensor:
         """A (length, channels) array for each text -> (all their characters, outputs)."""
+        size = sum(map(len, texts))
+        if self.training and 0 < (spare := -size % _ROUND) < size:
+            texts = [*texts, np.concatenate(texts)[:spare]]
         outputs: Tensor = self.body(self.embed(texts), np.array([len(text) for text in texts]))
-        return outputs
+        return outputs[:size]
 
     def embed(self, texts: Sequence[Ids]) -> Tensor:
         ids = torch.from_numpy(np.concatenate(texts)).to(device_of(self), torch.long)
