@@ -85,13 +85,19 @@ def test_a_bound_on_characters_lowers_the_epochs(tmp_path):
 
 def test_lessons_hold_the_teacher_s_entities(model):
     lessons = teach(model, replace(material(), extras={"corpus": pl.DataFrame({"title": ["華為降噪耳机新款"]})}))
-    targets = np.frombuffer(lessons["targets"].item(), np.uint8).reshape(8, -1)
+    targets = np.frombuffer(lessons.filter(title="華為降噪耳机新款")["targets"].item(), np.uint8).reshape(8, -1)
     assert (targets[:, 0] > 127).tolist() == [0, 1, 0, 0, 0, 1, 0, 0]
     assert targets[:, 1:].argmax(1).tolist() == [1, 1, 0, 0, 3, 3, 0, 0]
-    assert teach(model, replace(material(), extras={})).is_empty()
 
 
-def test_lessons_fit_their_size_join_queries_and_leave_out_training_titles():
+def test_a_teacher_reads_the_labelled_titles_too_up_to_a_quarter_of_its_lesson(tmp_path):
+    rows, teacher = replace(material(), extras={}), fit("crf", tmp_path)
+    assert sorted(teach(teacher, rows)["title"]) == sorted(rows.train["title"])
+    teacher.lesson_size = 60
+    assert 0 < teach(teacher, rows)["title"].str.len_chars().sum() <= 15
+
+
+def test_unlabelled_text_fits_its_size_joins_queries_and_leaves_out_training_titles():
     corpus = pl.DataFrame({"title": ["包邮防摔", "华为耳机", "华为耳机"]})
     rows = replace(material(), extras={"corpus": corpus, "queries": pl.DataFrame({"query": ["手机", "大米"]})})
     assert set(unlabelled(rows, 99)["title"]) in ({"华为耳机", "手机大米"}, {"华为耳机", "大米手机"})

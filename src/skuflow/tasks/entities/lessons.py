@@ -1,4 +1,4 @@
-"""What a teacher makes of unlabelled text, in the form that a student's outputs have."""
+"""What a teacher makes of titles, in the form that a student's outputs have."""
 
 import numpy as np
 import numpy.typing as npt
@@ -14,15 +14,24 @@ Targets = npt.NDArray[np.uint8]
 """(characters, 2 + types) probabilities out of 255: of continuing an entity, of no type, and of each type."""
 
 _LESSON_SIZE = 2_000_000
+_LABELLED_SHARE = 0.25
 _MOST_CONSIDERED = 250_000
 _QUERIES_A_TITLE = 4
 _TITLES_AT_ONCE = 4096
 
 
 def teach(teacher: Predicts, material: Material) -> pl.DataFrame:
-    """`title` and its `targets`, flattened. A teacher that gives no probabilities is taken at its word."""
+    """`title` and its `targets`, flattened. A teacher that gives no probabilities is taken at its word.
+
+    It reads the labelled titles too: they are the most like what is to come, and its doubts temper their labels' noise.
+    """
+    size = getattr(teacher, "lesson_size", _LESSON_SIZE)
+    labelled = material.train.select("title").sample(fraction=1, shuffle=True, seed=0)
+    labelled = labelled.filter(pl.col("title").str.len_chars().cum_sum() <= size * _LABELLED_SHARE)
+    titles = pl.concat([labelled, unlabelled(material, size)])
+    titles = titles.sort(pl.col("title").str.len_chars(), maintain_order=True)
     tags, parts = tag_set(material), [pl.DataFrame(schema={"title": pl.String, "targets": pl.Binary})]
-    for rows in unlabelled(material, getattr(teacher, "lesson_size", _LESSON_SIZE)).iter_slices(_TITLES_AT_ONCE):
+    for rows in titles.iter_slices(_TITLES_AT_ONCE):
         lengths = rows["title"].str.len_chars().to_numpy()
         if hasattr(teacher, "tag_probabilities"):
             targets = soft_targets(teacher.tag_probabilities(rows["title"]))
@@ -46,7 +55,7 @@ def hard_targets(tags: Numbers, count: int) -> Targets:
 
 
 def unlabelled(material: Material, size: int) -> pl.DataFrame:
-    """About `size` characters of the most instructive text, as a `title` column sorted by length.
+    """About `size` characters of the most instructive text, as a `title` column.
 
     A query log names far more kinds of goods than a corpus of its size does. Queries are joined to look like titles.
     """
@@ -62,7 +71,7 @@ def unlabelled(material: Material, size: int) -> pl.DataFrame:
     chosen = ranked.filter(pl.col("title").str.len_chars().cum_sum() <= size).sort("index")
     line = pl.when("query").then(-1 - pl.col("query").cum_sum().cast(pl.Int64) // _QUERIES_A_TITLE).otherwise("index")
     titles = chosen.group_by(line=line, maintain_order=True).agg(pl.col("title").str.join(""))
-    return titles.select("title").sort(pl.col("title").str.len_chars(), maintain_order=True)
+    return titles.select("title")
 
 
 def _worth(known: list[str], texts: list[str]) -> npt.NDArray[np.float64]:

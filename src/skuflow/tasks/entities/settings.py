@@ -35,5 +35,5 @@ class TaggerSettings(Schedule, Shape):
 
 class StudentSettings(CharacterSettings):
     teacher: str | None = Field(None, description="The model whose lessons on unlabelled text it learns from.")
-    labelled_share: float = Field(0.15, gt=0, lt=1, description="Labelled rows are repeated up to this share of all.")
+    labelled_share: float = Field(0.05, gt=0, lt=1, description="Labelled rows are repeated up to this share of all.")
     dictionary: bool = Field(True, description="Show it where the words of jieba's dictionary match.")
