@@ -126,6 +126,7 @@ tasks:
         gram_dropout: 0.3
         dropout: 0.1
         batch_size: 64
+        patience: 8  # it gains most in its last epochs, as the rate decays
       student_full: {<<: *entity_student, teacher: published}
 
   short_title:
@@ -184,9 +185,10 @@ tasks:
       small_teacher:
         <<: *short_teacher
         layers: 6
+        encoder_dropout: false
         encoder_share: 0.6
         encoder_rate: 0.0001
-        copies: 1
+        copies: 2
         batch_size: 16
         lesson_size: 1100000  # unlabelled characters that it labels for a student
       fast: &short_student
@@ -194,13 +196,13 @@ tasks:
         architecture: fast
         teacher: small_teacher
         encoder: google-bert/bert-base-chinese  # only its embeddings are used
+        brand_weight: 10
         dropout: 0.02
-        hidden_size: 80
         copies: 1
         epochs: 4
         batch_size: 128
         weight_decay: 0.2
-      fast_full: {<<: *short_student, teacher: bert, hidden_size: 96}
+      fast_full: {<<: *short_student, teacher: bert, brand_weight: 7}
 
   phrases:
     options:

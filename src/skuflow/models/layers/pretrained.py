@@ -53,6 +53,11 @@ class Pretrained(nn.Module):
         weight: Tensor = self.model.get_input_embeddings().weight
         return weight
 
+    def stop_dropout(self) -> None:
+        for module in self.modules():
+            if isinstance(module, nn.Dropout):
+                module.p = 0
+
     def encode(self, title: str) -> list[int]:
         """Inside a run of letters and digits, a character takes WordPiece's continuing form where there is one."""
         plain = [(self.pieces.get(m[0], self.pieces["[UNK]"]), m[1]) for m in _PIECES.finditer(fold(title))]

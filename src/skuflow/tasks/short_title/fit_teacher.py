@@ -21,6 +21,8 @@ def fit(material: Material, settings: TeacherSettings, journal: Journal) -> Teac
     torch.manual_seed(settings.seed)
     encoder = Pretrained.fetch(settings.encoder, settings.layers)
     encoder.embeddings.requires_grad_(False)
+    if not settings.encoder_dropout:
+        encoder.stop_dropout()
     model = Teacher(encoder, committee, settings.encoder_share, settings.lesson_size)
     variation = Variation(material.train, fit_fast.term_lists(material)[0], settings.committee.dropped_words)
     chance = random.Random(settings.seed)

@@ -46,6 +46,7 @@ class TeacherSettings(Schedule):
     encoder: str = Field("google-bert/bert-base-chinese", description="A Hugging Face name or folder.")
     layers: PositiveInt | None = Field(None, description="Use only the encoder's first layers.")
     encoder_rate: PositiveFloat = 1e-4
+    encoder_dropout: bool = Field(True, description="A pass or two needs none, and a processor is faster without.")
     encoder_share: float = Field(0.5, gt=0, le=1, description="Of each answer. The rest is the committee's.")
     copies: PositiveInt = Field(2, description="Of the labelled rows in an epoch; every second one with other brands.")
     lesson_size: PositiveInt = Field(3_000_000, description="The unlabelled characters that it reads as a teacher.")
