@@ -100,13 +100,28 @@ def titles(data: Path, count: int) -> pl.DataFrame:
     return made.to_frame("title").with_columns(item_id=pl.int_range(10**11, 10**11 + count))
 
 
+def plot(points: dict[str, dict[str, tuple[float, float]]], picture: Path) -> None:
+    """`points` has each task's models, the champion first, with their speed and quality."""
+    figure, axes = new_figure("Test quality against speed: the stars are skuflow's champions", (7.5, 4.4))
+    for colour, (task, models) in enumerate(points.items()):
+        (_, champion), *peers = models.items()
+        axes.scatter(*champion, color=f"C{colour}", marker="*", s=170, label=task)
+        for name, point in peers:
+            axes.scatter(*point, color=f"C{colour}", s=35)
+            axes.annotate(name, point, (7, 0), textcoords="offset points", va="center", size=8)
+    speed_axis(axes)
+    axes.set_ylabel("%")
+    axes.margins(0.12)
+    figure.legend(loc="outside lower center", ncols=4, frameon=False, fontsize=8)
+    figure.savefig(picture)
+
+
 def quality(workspace: Workspace, sample: pl.DataFrame, picture: Path) -> float:
     """Print each task's champion beside its peers, plot them, and give the classic stack's seconds a title."""
-    registry, stack = open_registry(workspace), 0.0
-    figure, axes = new_figure("Test quality against speed", (7.5, 4.4))
+    registry, stack, points = open_registry(workspace), 0.0, {}
     line("Task", "Model", "Test", "Rows a second, one core")
     line(*["---"] * 4)
-    for colour, task in enumerate(workspace.params.ordered_tasks()):
+    for task in workspace.params.ordered_tasks():
         kinds = [kind for kind in Plan.load(workspace).prepare if kind in (task.name, *EXTRAS)]
         material, test = load_material(workspace, task, kinds)
         run = registry.run_of(registry.aliased(task.name))
@@ -120,16 +135,8 @@ def quality(workspace: Workspace, sample: pl.DataFrame, picture: Path) -> float:
             shown = [key for key in ("rouge1/given", "rouge1/title_only") if key in metrics] or [task.metric]
             line(task.name, name, ", ".join(f"{key} {metrics[key] * 100:.1f}" for key in shown), f"{speed:,.0f}")
             stack += 1 / speed if place == 1 and task.scores_titles else 0
-            point, ours = (speed, metrics[task.metric] * 100), place == 0
-            label = f"{task.name} ({task.metric})" if ours else None
-            axes.scatter(*point, color=f"C{colour}", marker="*" if ours else "o", s=170 if ours else 35, label=label)
-            words, above = "skuflow" if ours else name, -13 if place == 1 else 8
-            axes.annotate(words, point, (0, above), textcoords="offset points", ha="center", size=8)
-    speed_axis(axes)
-    axes.set_ylabel("%")
-    axes.margins(0.12)
-    figure.legend(loc="outside lower center", ncols=4, frameon=False, fontsize=8)
-    figure.savefig(picture)
+            points.setdefault(f"{task.name} ({task.metric})", {})[name] = speed, metrics[task.metric] * 100
+    plot(points, picture)
     return stack
 
 

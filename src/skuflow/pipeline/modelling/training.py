@@ -45,7 +45,7 @@ def teach(workspace: Workspace, task_name: str, model: str) -> None:
     material, _ = load_material(workspace, task, Plan.load(workspace).teach[key(task_name, model)].kinds)
     run = registry.client.get_run(json.loads(workspace.run_record(task_name, model).read_bytes())["run_id"])
     assert task.teach
-    log.info("%s: %s labels the unlabelled text for its students", task_name, model)
+    log.info("%s: %s labels text for its students", task_name, model)
     with whole(workspace.taught(task_name, model)) as draft:
         pkgutil.resolve_name(task.teach)(load_bundle(registry.bundle(run)), material).write_parquet(draft)
 
