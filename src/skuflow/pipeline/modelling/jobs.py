@@ -29,6 +29,8 @@ log = logging.getLogger(__name__)
 NOTHING_DUE = "nothing is stale"
 _KEEP_MEMORY = {"MALLOC_MMAP_MAX_": "0", "MALLOC_TRIM_THRESHOLD_": str(2**32)}
 """For the stages' processes. glibc would return each large tensor to the system, and fault it in again next step."""
+_SHARE_CORES = {"GOMP_SPINCOUNT": "10000"}
+"""torch's threads wait for each other by spinning. At the usual 300,000, one busy core all but stops training."""
 
 
 def plan_training(workspace: Workspace, task: str, profile: str | None = None) -> str | None:
@@ -122,7 +124,7 @@ def scratch_workspace(address: str, task: str, model: str) -> Iterator[tuple[Wor
 
 def train_candidate(address: str, task: str, model: str) -> None:
     os.environ["SKUFLOW_JOB"] = Path(address).name
-    for name, value in _KEEP_MEMORY.items():
+    for name, value in (_KEEP_MEMORY | _SHARE_CORES).items():
         os.environ.setdefault(name, value)
     with scratch_workspace(address, task, model) as (_, repo):
         _reproduce(repo, address, f"train@{key(task, model)}")
